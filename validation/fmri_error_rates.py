@@ -16,7 +16,7 @@ from scipy import stats
 from rlddm_tutor.arguments import as_count
 from rlddm_tutor.studies import fmri, fmri_design, fmri_scans, gambling
 
-GROUP_SIZES = {"control": 22, "gambling": 23}  # The paper lost one control's scans.
+DEGREES_OF_FREEDOM = 22 + 23 - 6
 SIGNALS = {"prediction_error": 1, "mean_value": 2}  # And the GLM that has each.
 ALPHA, PERMUTATIONS = 0.05, 999
 FALSE_ALARMS, LEAST_POWER = (0.02, 0.08), 0.8
@@ -24,30 +24,17 @@ FALSE_ALARMS, LEAST_POWER = (0.02, 0.08), 0.8
 type Sample = tuple[dict[str, np.ndarray], pd.Series]
 
 
-def scan_pool(
-    n_people: int, signals: list[str], strength: float, rng: np.random.Generator
-) -> Sample:
-    """Slopes of `n_people` a group, from regressors made with each population's median rates."""
-    people, trials = gambling.simulate_cohort(n_people, rng=rng)
+def scan_study(signals: list[str], strength: float, rng: np.random.Generator) -> Sample:
+    """Slopes of new people, from regressors made with each population's median rates."""
+    people, trials = gambling.simulate_cohort(rng=rng)
+    people = people.drop(people.index[people["group"] == "control"][0])  # The paper lost one too.
+    trials = trials[trials["subject"].isin(people.index)]
     cohort = gambling.Cohort(people, fmri_design.add_onsets(trials, rng=rng))
     means = np.array([gambling.population(group)["mean"] for group in people["group"]])
     values = pd.DataFrame(gambling.MODEL.to_natural(means), people.index, gambling.MODEL.names)
     glms = [SIGNALS[signal] for signal in signals]
     slopes = fmri.scan_cohort(cohort, values, glms=glms, strength=strength, rng=rng)
-    return {s: slopes[SIGNALS[s]][s] for s in signals}, people["group"].reset_index(drop=True)
-
-
-def samples(
-    n: int, reuse: int, signals: list[str], strength: float, rng: np.random.Generator
-) -> Iterator[Sample]:
-    """Deal one pool of people into separate studies, shuffling and dealing it `reuse` times."""
-    per_deal = -(-n // reuse)
-    slopes, groups = scan_pool(per_deal * gambling.N_PEOPLE, signals, strength, rng)
-    for study in range(n):
-        if (hand := study % per_deal) == 0:
-            decks = {g: rng.permutation(groups.index[groups == g]) for g in GROUP_SIZES}
-        rows = np.concatenate([decks[g][hand * k :][:k] for g, k in GROUP_SIZES.items()])
-        yield {signal: slopes[signal][rows] for signal in signals}, groups[rows]
+    return {s: slopes[SIGNALS[s]][s] for s in signals}, people["group"]
 
 
 def analyse(sample: Sample, rng: np.random.Generator) -> Iterator[tuple[str, str, fmri.GroupMap]]:
@@ -62,17 +49,17 @@ def analyse(sample: Sample, rng: np.random.Generator) -> Iterator[tuple[str, str
             yield signal, effect, result
 
 
-def outcomes(null: int, planted: int, reuse: int, rng: np.random.Generator) -> Iterator[tuple]:
+def outcomes(null: int, planted: int, rng: np.random.Generator) -> Iterator[tuple]:
     """Rows of what was planted, the signal, the test, whether it rejected, and the peak t."""
-    uncorrected = stats.t.isf(0.001, sum(GROUP_SIZES.values()) - 6)
-    for sample in samples(null, reuse, ["prediction_error"], 0.0, rng):
-        for signal, effect, result in analyse(sample, rng):
+    uncorrected = stats.t.isf(0.001, DEGREES_OF_FREEDOM)
+    for _ in range(null):
+        for signal, effect, result in analyse(scan_study(["prediction_error"], 0.0, rng), rng):
             top = np.nanmax(result.t)
             yield "nothing", signal, effect, np.nanmin(result.p_fwe) <= ALPHA, top
             if effect == "mean":
                 yield "nothing", signal, "uncorrected", top > uncorrected, top
-    for sample in samples(planted, reuse, list(SIGNALS), 1.0, rng):
-        for signal, effect, result in analyse(sample, rng):
+    for _ in range(planted):
+        for signal, effect, result in analyse(scan_study(list(SIGNALS), 1.0, rng), rng):
             if effect == "difference":
                 rejected = np.nanmin(result.p_fwe) <= ALPHA
                 yield "equal gains", signal, effect, rejected, np.nanmax(result.t)
@@ -86,17 +73,16 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--null", type=int, default=500, help="analyses with no average signal")
     parser.add_argument("--planted", type=int, default=500, help="analyses with the signals")
-    parser.add_argument("--reuse", type=int, default=1, help="analyses that each person is in")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--csv", help="a file for the table of rates")
     given = parser.parse_args()
     try:
-        for size in ("null", "planted", "reuse"):
+        for size in ("null", "planted"):
             as_count(f"--{size}", getattr(given, size))
     except ValueError as error:
         parser.error(str(error))
     keys = ["planted", "signal", "test"]
-    rows = outcomes(given.null, given.planted, given.reuse, np.random.default_rng(given.seed))
+    rows = outcomes(given.null, given.planted, np.random.default_rng(given.seed))
     table = (
         pd.DataFrame(rows, columns=[*keys, "rejected", "t"])
         .groupby(keys, sort=False)

@@ -87,15 +87,20 @@ def first_level(
         raise ValueError(
             f"scans must be 4D with a scan for each row of a design, but has shape {scans.shape}."
         )
-    smooth = smooth_img(scans, as_number("fwhm", fwhm, NON_NEGATIVE) or None)
-    bold = np.asarray(smooth.dataobj).reshape(-1, scans.shape[3]).T
+    width = as_number("fwhm", fwhm, NON_NEGATIVE) or None
+    bold = np.asarray(scans.dataobj).reshape(-1, scans.shape[3]).T
+    bold = np.where(np.isfinite(bold), bold, 0).astype(float)  # As smooth_img treats gaps.
     sample = bold[:, :: max(1, bold.shape[1] // _VOXELS_FOR_NOISE)]
     slopes = []
     for design in designs:
         left = OLSModel(design.to_numpy()).fit(sample).residuals
         autocorrelation = np.sum(left[1:] * left[:-1]) / np.sum(left**2)
-        volumes = ARModel(design.to_numpy(), autocorrelation).fit(bold).theta
-        slopes.append(dict(zip(design, volumes.reshape(-1, *scans.shape[:3]), strict=True)))
+        # Both steps are linear, so one matrix fits every voxel, and smoothing a few volumes of
+        # slopes gives what smoothing hundreds of scans would.
+        weights = ARModel(design.to_numpy(), autocorrelation).fit(np.eye(len(design))).theta
+        rough = Nifti1Image((weights @ bold).T.reshape(*scans.shape[:3], -1), scans.affine)
+        volumes = np.moveaxis(smooth_img(rough, width).get_fdata(), -1, 0)
+        slopes.append(dict(zip(design, volumes, strict=True)))
     return slopes
 
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -134,8 +135,13 @@ def events(run: pd.DataFrame, glm: int = 1) -> pd.DataFrame:
 def response(onsets: np.ndarray, heights: np.ndarray, times: np.ndarray) -> np.ndarray:
     """The BOLD signal of brief events, at evenly spaced `times`. Each peaks at its height."""
     condition = np.array([onsets, np.zeros(len(onsets)), heights])
-    signal, _ = compute_regressor(condition, "spm", times, oversampling=_OVERSAMPLING)
-    return signal[:, 0] / spm_hrf(times[1] - times[0], _OVERSAMPLING).max()
+    return compute_regressor(condition, _unit_response, times, oversampling=_OVERSAMPLING)[0][:, 0]
+
+
+@lru_cache
+def _unit_response(tr: float, oversampling: int) -> np.ndarray:
+    shape = spm_hrf(tr, oversampling)
+    return shape / shape.max()
 
 
 def design_matrix(events: pd.DataFrame, n_scans: int, tr: float = TR) -> pd.DataFrame:
