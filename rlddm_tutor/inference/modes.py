@@ -1,13 +1,14 @@
 """Finding the peak of one person's posterior on the link scale, and the curvature there."""
 
+import math
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
-from scipy import optimize
 
+from rlddm_tutor.inference.ascent import Hill, ascend, height_at
 from rlddm_tutor.models.compiled import jit
-from rlddm_tutor.models.model import Likelihood, Model, linked_log_likelihood
+from rlddm_tutor.models.model import Likelihood, Model
 
 # Random points tried for each start that is kept.
 _CANDIDATES_PER_START = 8
@@ -58,7 +59,7 @@ class Surface:
     def evaluate(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The height and the gradient at each row of `points`; -inf and 0 where impossible."""
         points = np.ascontiguousarray(points, dtype=float)
-        return _evaluate(points, self.rows, self.centre, self.precision, *self.likelihood)
+        return _evaluate(points, *self._hill())
 
     def curvature(self, point: np.ndarray) -> np.ndarray:
         """Minus the Hessian at `point`, by central differences of the gradient."""
@@ -81,52 +82,31 @@ class Surface:
 
     def climb(self, start: np.ndarray, tolerance: float = 1e-9) -> Mode:
         """Search uphill from `start`."""
-        # About one standard error, since the optimiser's first step assumes a curvature of 1.
-        unit = np.diff(self.usual, axis=0)[0] * 2 / np.sqrt(len(self.rows) + 4)
-        constants = (self.rows, self.centre, self.precision, *self.likelihood)
-        # Of SciPy's bounded methods, SLSQP is the one that backs away from impossible points.
-        result = optimize.minimize(
-            _descent,
-            start / unit,
-            args=(unit, *constants),
-            jac=True,
-            method="SLSQP",
-            bounds=optimize.Bounds(*self.limits / unit),
-            options={"ftol": tolerance, "maxiter": 300},
-        )
-        ends = np.array([result.x * unit, start])
-        heights = self.evaluate(ends)[0]
-        best = heights.argmax()
-        found = result.success and heights[0] >= heights[1] - 1e-6
-        return Mode(ends[best], float(heights[best]), bool(found))
+        unit = (self.usual[1] - self.usual[0]) * 2 / math.sqrt(len(self.rows) + 4)
+        start = np.array(start, dtype=float)
+        return Mode(*_climb(self.limits, unit, start, tolerance, *self._hill()))
 
     def peaks(self, count: int, rng: np.random.Generator, tolerance: float = 1e-9) -> list[Mode]:
         """The ends of `count` searches, highest first."""
         modes = [self.climb(start, tolerance) for start in self.starts(count, rng)]
         return sorted(modes, key=lambda mode: -mode.height)
 
+    def _hill(self) -> tuple:
+        # Flat, because numba is slow to take a named tuple from Python.
+        return self.rows, self.centre, self.precision, *self.likelihood
+
 
 @jit
-def _evaluate(
-    points: np.ndarray,
-    rows: np.ndarray,
-    centre: np.ndarray,
-    precision: np.ndarray,
-    address: int,
-    constants: np.ndarray,
-    links: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray]:
-    likelihood, pointwise = Likelihood(address, constants, links), np.empty(len(rows))
-    heights, slopes = np.empty(len(points)), np.empty_like(points)
+def _evaluate(points: np.ndarray, *flat: Any) -> tuple[np.ndarray, np.ndarray]:
+    hill = Hill(Likelihood(*flat[3:]), *flat[:3])
+    heights, slopes, pointwise = np.empty(len(points)), np.empty_like(points), np.empty(len(flat[0]))
     for i in range(len(points)):
-        heights[i] = linked_log_likelihood(likelihood, points[i], rows, pointwise, slopes[i])
-        if heights[i] > -np.inf:
-            for k in range(len(centre)):
-                heights[i] -= precision[k] * (points[i, k] - centre[k]) ** 2 / 2
-                slopes[i, k] -= precision[k] * (points[i, k] - centre[k])
+        heights[i] = height_at(hill, points[i], pointwise, slopes[i])
     return heights, slopes
 
 
-def _descent(scaled: np.ndarray, unit: np.ndarray, *constants: object) -> tuple[float, np.ndarray]:
-    heights, slopes = _evaluate((scaled * unit)[None], *constants)
-    return -heights[0], -slopes[0] * unit
+@jit
+def _climb(
+    limits: np.ndarray, unit: np.ndarray, start: np.ndarray, tolerance: float, *flat: Any
+) -> tuple[np.ndarray, float, bool]:
+    return ascend(Hill(Likelihood(*flat[3:]), *flat[:3]), limits, unit, start, tolerance)

@@ -25,6 +25,11 @@ lean = numba.njit(cache=True, error_model="numpy", nogil=True, _nrt=False, fastm
 # For small functions in a hot loop: copied into the caller, with multiplies and adds fused.
 inlined = numba.njit(cache=True, error_model="numpy", forceinline=True, fastmath={"contract"})
 
+# For sums: "reassoc" lets the compiler add in any order, and so in several running sums at once.
+summing = numba.njit(
+    cache=True, error_model="numpy", forceinline=True, _nrt=False, fastmath={"contract", "reassoc"}
+)
+
 
 @cache
 def _compile(function: Callable, signature: Any, keep_on_disk: bool) -> Any:

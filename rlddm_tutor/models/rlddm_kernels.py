@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from rlddm_tutor.models.bandit_model import ANSWERED, CENSORED, LEFT_OUT, TRUNCATED
-from rlddm_tutor.models.compiled import inlined, jit, lean
+from rlddm_tutor.models.compiled import inlined, jit, lean, summing
 from rlddm_tutor.models.learning import (
     CHOICE,
     LOG_TRIAL,
@@ -136,7 +136,7 @@ def _score_trials(
         by_drift[t] *= _sign(rows[t, CHOICE])
 
 
-@lean
+@summing
 def _add_up(
     theta: np.ndarray,
     constants: np.ndarray,

@@ -6,10 +6,9 @@ can work on four or eight trials at once, which makes the likelihood several tim
 
 import math
 
-import numba
 import numpy as np
 
-from rlddm_tutor.models.compiled import inlined
+from rlddm_tutor.models.compiled import inlined, summing
 
 # ln 2 in two parts, the first short enough to be multiplied without rounding.
 _LN2_HIGH, _LN2_LOW = 0.6931471803691238, 1.9082149292705877e-10
@@ -50,8 +49,7 @@ def log(x: float) -> float:
     return -math.inf if x < 1e-307 else result if x < math.inf else x
 
 
-# "reassoc" lets the compiler add in any order, and so in several running sums at once.
-@numba.njit(cache=True, forceinline=True, fastmath={"contract", "reassoc"})
+@summing
 def dot(first: np.ndarray, second: np.ndarray) -> float:
     """The sum of products over the length of `second`. For short vectors it beats calling BLAS."""
     total = 0.0
