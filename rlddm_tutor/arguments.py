@@ -37,6 +37,7 @@ OPEN_UNIT = Domain("strictly between 0 and 1", 0, 1)
 SHARE = Domain("a proportion, at least 0 and below 1", 0, 1, closed_low=True)
 BINARY = Domain("0 or 1", 0, 1, closed_low=True, closed_high=True, whole=True)
 COUNT = Domain("a whole number, 1 or above", 0, whole=True)
+SEED = Domain("a whole number, 0 or above", 0, closed_low=True, whole=True)
 
 
 def as_array(name: str, values: ArrayLike, domain: Domain = REAL) -> np.ndarray:

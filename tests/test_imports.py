@@ -6,9 +6,10 @@ import pytest
 import rlddm_tutor
 
 PACKAGE = Path(rlddm_tutor.__file__).parent
-BASE = {"arguments", "tasks", "data", "models"}
+BASE = {"arguments", "atomic", "tasks", "data", "models"}
 MAY_IMPORT = {
     "arguments": set(),
+    "atomic": set(),
     "tasks": {"arguments"},
     "data": {"arguments"},
     "models": BASE,

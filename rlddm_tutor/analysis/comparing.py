@@ -2,19 +2,19 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import pandas as pd
-import xarray as xr
 
 from rlddm_tutor.analysis.separate_fits import SeparateFits
 from rlddm_tutor.analysis.tables import EVERYONE, by_group, n_people
 from rlddm_tutor.inference import GroupFit, random_effects
-from rlddm_tutor.inference.comparison import MAX_PARETO_K, Score, rank, score
+from rlddm_tutor.inference.comparison import MAX_PARETO_K, rank, score
 
 #: PSIS-LOO uses at most this many draws, evenly spaced along the chains.
 LOO_DRAWS = 3000
 
-_ENOUGH_PEOPLE, _TRIALS_AT_ONCE, _MAX_VALUES = 10, 1000, 20_000_000
+_ENOUGH_PEOPLE, _MAX_VALUES = 10, 20_000_000
 
 type Fits = Mapping[tuple[str, str], GroupFit]
 
@@ -24,24 +24,10 @@ def unit(fits: Fits) -> str:
     return "subject" if min(map(n_people, fits.values())) >= _ENOUGH_PEOPLE else "trial"
 
 
-def score_in_parts(fit: GroupFit) -> Score:
-    """As :func:`comparison.score`, but a few people at a time, so that memory stays small."""
-    lengths = fit.trials.groupby("subject", sort=False).size()
-    wanted = min(LOO_DRAWS, _MAX_VALUES // lengths.max())
-    every = slice(None, None, math.ceil(fit.convergence.draws / wanted))
-    posterior = fit.idata.posterior.to_dataset().isel(draw=every)
-    statistics = fit.idata.sample_stats.to_dataset().isel(draw=every)
-    # A model refuses a table with no response, so someone who gave none joins a neighbour.
-    answered = fit.trials.groupby("subject", sort=False)["choice"].count() > 0
-    batch = (lengths.cumsum() // _TRIALS_AT_ONCE).where(answered).ffill().bfill()
-    parts = []
-    for people in batch.index.groupby(batch).values():
-        own = {"posterior": posterior.sel(subject=list(people)), "sample_stats": statistics}
-        trials = fit.trials[fit.trials["subject"].isin(people)]
-        parts.append(score(GroupFit(fit.model, trials, xr.DataTree.from_dict(own), ())))
-    observed = pd.concat([part.observed for part in parts])
-    pointwise = pd.concat([part.pointwise for part in parts])
-    return Score(fit.model.name, observed, pointwise, fit.convergence)
+def _thinned(fit: GroupFit) -> GroupFit:
+    longest = fit.trials.groupby("subject").size().max()
+    every = math.ceil(fit.convergence.draws / min(LOO_DRAWS, _MAX_VALUES // longest))
+    return replace(fit, idata=fit.idata.isel(draw=slice(None, None, every)))
 
 
 def compare_models(fits: Fits) -> pd.DataFrame:
@@ -50,7 +36,7 @@ def compare_models(fits: Fits) -> pd.DataFrame:
     evidence = {
         key: fit.estimates[["log_evidence"]]
         if isinstance(fit, SeparateFits)
-        else score_in_parts(fit).pointwise
+        else score(_thinned(fit)).pointwise
         for key, fit in fits.items()
     }
 

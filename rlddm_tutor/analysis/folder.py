@@ -51,7 +51,8 @@ def staged(folder: Path, overwrite: bool) -> Iterator[Path]:
     require_free(folder, overwrite)
     folder.parent.mkdir(parents=True, exist_ok=True)
     # A rename cannot cross disks, and a folder that exists may be a disk of its own.
-    with _scratch(folder if folder.exists() else folder.parent) as scratch:
+    beside = folder if folder.exists() else folder.parent
+    with tempfile.TemporaryDirectory(".partial", ".rlddm-tutor-", beside) as scratch:
         new, old = Path(scratch, "new"), Path(scratch, "old")
         new.mkdir()
         yield new
@@ -66,21 +67,6 @@ def staged(folder: Path, overwrite: bool) -> Iterator[Path]:
         leaving = [*reversed(earlier), *[_RECEIPT] * (folder / _RECEIPT).exists()]
         moves = [(folder / name, old / name) for name in leaving]
         _move_all(moves + [(new / name, folder / name) for name in (_RECEIPT, *written)])
-
-
-@contextmanager
-def staged_file(path: Path, overwrite: bool) -> Iterator[Path]:
-    """As :func:`staged`, for one file."""
-    if os.path.lexists(path) and not overwrite:
-        raise FileExistsError(f"{path} exists. Choose another path, or pass overwrite=True.")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with _scratch(path.parent) as scratch:
-        yield Path(scratch, path.name)
-        Path(scratch, path.name).replace(path)
-
-
-def _scratch(parent: Path) -> tempfile.TemporaryDirectory:
-    return tempfile.TemporaryDirectory(prefix=".rlddm-tutor-", suffix=".partial", dir=parent)
 
 
 def _move_all(moves: list[tuple[Path, Path]]) -> None:

@@ -14,7 +14,7 @@ from rlddm_tutor.analysis.report import report_html
 from rlddm_tutor.analysis.result import Analysis, versions
 from rlddm_tutor.analysis.saved import write_netcdf
 from rlddm_tutor.analysis.separate_fits import fit_separately
-from rlddm_tutor.arguments import Domain, as_count, as_number
+from rlddm_tutor.arguments import SEED, as_count, as_number
 from rlddm_tutor.data import Reading, read_trials, write_csv
 from rlddm_tutor.inference import GroupFit, fit_group
 from rlddm_tutor.models import Model
@@ -24,7 +24,6 @@ DRAWS, MAX_DRAWS = 1500, 12_000
 
 # Unless asked, chains are not lengthened past this many person-level values: about 2 GB of work.
 _MAX_VALUES = 40_000_000
-_SEED = Domain("a whole number, 0 or above", 0, closed_low=True, whole=True)
 _OF_MODELS = ("priors", "lapse", "deadline", "trim")
 _OF_SAMPLER = ("draws", "max_draws", "tune", "chains", "target_accept", "cores", "progress")
 
@@ -79,7 +78,7 @@ def analyse(
         {key: options[key] for key in keys if options.get(key) is not None}
         for keys in (_OF_MODELS, _OF_SAMPLER)
     )
-    as_number("seed", seed, _SEED)
+    as_number("seed", seed, SEED)
     if out is not None:
         require_free(Path(out), overwrite)
     if name is None and isinstance(data, str | os.PathLike):

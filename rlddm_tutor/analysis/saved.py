@@ -11,10 +11,10 @@ import pandas as pd
 import xarray as xr
 
 from rlddm_tutor.analysis import records
-from rlddm_tutor.analysis.folder import staged_file
 from rlddm_tutor.analysis.result import Analysis, versions
 from rlddm_tutor.analysis.separate_fits import SeparateFits
 from rlddm_tutor.analysis.tables import EVERYONE
+from rlddm_tutor.atomic import replacing
 from rlddm_tutor.data import Reading, RewardMap
 from rlddm_tutor.inference import GroupFit
 from rlddm_tutor.models.learning import LearningRule
@@ -32,7 +32,9 @@ def save_fit(fit: GroupFit, path: str | os.PathLike, *, overwrite: bool = False)
     settings = {"name": None, "seed": None, "versions": versions()}
     reading = Reading(fit.trials, (), (), None)
     alone = Analysis({(fit.model.name, EVERYONE): fit}, reading, None, None, settings)
-    with staged_file(Path(path), overwrite) as partial:
+    if os.path.lexists(path) and not overwrite:
+        raise FileExistsError(f"{path} exists. Choose another path, or pass overwrite=True.")
+    with replacing(Path(path)) as partial:
         write_netcdf(alone, partial)
 
 

@@ -65,7 +65,9 @@ def _step(
 
 
 @jit
-def _learn_shape(spread: np.ndarray, before: np.ndarray, after: np.ndarray, free: np.ndarray) -> None:
+def _learn_shape(
+    spread: np.ndarray, before: np.ndarray, after: np.ndarray, free: np.ndarray
+) -> None:
     """The BFGS update of `spread`, the inverse of the curvature, from a step's change of slope."""
     n = len(spread)
     move, fall, turned = np.empty(n), np.empty(n), np.empty(n)

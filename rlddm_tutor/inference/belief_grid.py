@@ -161,8 +161,12 @@ def _grid(kind: str, parameters: tuple, fixed: tuple, task: bytes) -> _Grid:
         raise ValueError(
             f"model must have one or two parameters besides beta, but has {list(dict(parameters))}."
         )
-    drives_at, beta = _driver(kind, learning, fixed, task), dict(parameters).get("beta")
+    model, rows = BeliefModel(kind, dict(learning), kind, dict(fixed)), _rows(task)
+    beta = dict(parameters).get("beta")
     typical_beta = np.sqrt(np.prod(beta.usual)) if beta else 1.0
+
+    def drives_at(nodes: np.ndarray) -> np.ndarray:
+        return model.log_odds(model.to_natural(nodes), rows)
 
     def angles(nodes: np.ndarray) -> np.ndarray:
         # On this scale a binary response has a standard error of 1, whatever its chance.
@@ -196,24 +200,16 @@ def _grid(kind: str, parameters: tuple, fixed: tuple, task: bytes) -> _Grid:
 @lru_cache(maxsize=18)
 def _edges(kind: str, learning: tuple, fixed: tuple, task: bytes) -> np.ndarray:
     """Valid nodes and their neighbours, closing in wherever the trial of breakdown changes."""
-    priors, drives_at = [p.prior for _, p in learning], _driver(kind, learning, fixed, task)
-    count = _FIRST_NODES * (10 if len(priors) == 1 else 1)
-    lines = int(np.clip(_TRIAL_LINES / len(_rows(task)), *_LINES))
-    axes = [_axis(priors[0], count, 2), *(_axis(p, lines, 3.5) for p in priors[1:])]
-
-    def trials_lost(nodes: np.ndarray) -> np.ndarray:
-        batches = np.array_split(nodes, 1 + len(nodes) // 500)
-        return np.concatenate([np.isnan(drives_at(batch)).sum(axis=1) for batch in batches])
-
-    nodes = np.column_stack([axis.ravel() for axis in np.meshgrid(*axes)])
-    nodes, lost = _halve(nodes, trials_lost, np.not_equal)
-    return nodes[np.convolve(lost == 0, [1, 1, 1], "same") > 0]
-
-
-def _driver(kind: str, learning: tuple, fixed: tuple, task: bytes) -> Callable:
-    """A function from nodes to each trial's log odds at ``beta = 1``."""
     model, rows = BeliefModel(kind, dict(learning), kind, dict(fixed)), _rows(task)
-    return lambda nodes: model.log_odds(model.to_natural(nodes), rows)
+    priors = [p.prior for _, p in learning]
+    count = _FIRST_NODES * (10 if len(priors) == 1 else 1)
+    lines = int(np.clip(_TRIAL_LINES / len(rows), *_LINES))
+    axes = [_axis(priors[0], count, 2), *(_axis(p, lines, 3.5) for p in priors[1:])]
+    nodes = np.column_stack([axis.ravel() for axis in np.meshgrid(*axes)])
+    nodes, lost = _halve(
+        nodes, lambda x: model.trials_lost(model.to_natural(x), rows), np.not_equal
+    )
+    return nodes[np.convolve(lost == 0, [1, 1, 1], "same") > 0]
 
 
 def _rows(task: bytes) -> np.ndarray:

@@ -1,11 +1,12 @@
 """Comparing models by how well they would predict new trials (Vehtari, Gelman & Gabry 2017)."""
 
 import warnings
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+import xarray as xr
 from numpy.typing import ArrayLike
 from scipy import special
 
@@ -18,6 +19,7 @@ MAX_PARETO_K = 0.7
 #: A fit in which more than this share of the draws diverged is marked unreliable.
 UNRELIABLE_DIVERGENT_SHARE = 0.01
 _Z_95 = special.ndtri(0.975)
+_TRIALS_AT_ONCE = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,8 +54,7 @@ def waic(log_likelihood: ArrayLike) -> pd.DataFrame:
     draws = as_array("log_likelihood", log_likelihood)
     if draws.ndim != 2 or len(draws) < 2:
         raise ValueError(f"log_likelihood must be 2 or more draws by trials, not {draws.shape}.")
-    top = draws.max(axis=0)
-    lppd = top + np.log(np.exp(draws - top).mean(axis=0))
+    lppd = special.logsumexp(draws, axis=0) - np.log(len(draws))
     return pd.DataFrame({"lppd": lppd, "waic": lppd - draws.var(axis=0, ddof=1)})
 
 
@@ -61,24 +62,41 @@ def score(fit: GroupFit, *, loo: bool = True) -> Score:
     """Score each trial of a fit by WAIC and, unless `loo` is False, by ArviZ's PSIS-LOO."""
     if not isinstance(fit, GroupFit):
         raise TypeError(f"fit must come from fit_group, but got {type(fit).__name__}.")
-    idata = fit.with_log_likelihood()
+    pointwise = pd.concat([_score_trials(part, fit, loo) for part in _few_at_a_time(fit)])
+    observed = pointwise[list(fit.model.responses)].astype(float).sort_index()
+    pointwise = pointwise.drop(columns=list(observed)).sort_index()
+    return Score(fit.model.name, observed, pointwise, fit.convergence)
+
+
+def _few_at_a_time(fit: GroupFit) -> Iterator[GroupFit]:
+    """The fit, cut into sets of people, so that memory does not grow with draws times trials."""
+    data = fit.model.encode(fit.trials)
+    # A model refuses a table with no response, so people with nothing to score are passed over.
+    counts = np.add.reduceat(data.scored, data.starts[:-1])
+    batch = np.where(counts > 0, np.cumsum(counts) // _TRIALS_AT_ONCE, np.nan)
+    for people in data.subjects.groupby(batch).values():
+        posterior = fit.idata.posterior.to_dataset()[["person"]].sel(subject=list(people))
+        trials = fit.trials[fit.trials["subject"].isin(people)]
+        yield replace(fit, trials=trials, idata=xr.DataTree.from_dict({"posterior": posterior}))
+
+
+def _score_trials(part: GroupFit, whole: GroupFit, loo: bool) -> pd.DataFrame:
+    """The scores of a part's trials, beside their responses."""
+    idata = part.with_log_likelihood()
     draws = idata.log_likelihood["response"]
-    pointwise = waic(draws.to_numpy().reshape(-1, draws.sizes["row"]))
+    scores = waic(draws.to_numpy().reshape(-1, draws.sizes["row"]))
     if loo:
         import arviz_stats
 
         # Mixing is judged on the people, who are what the likelihood depends on.
-        efficiency = fit.convergence.people["ess_bulk"].mean() / fit.convergence.draws
+        efficiency = whole.convergence.people["ess_bulk"].mean() / whole.convergence.draws
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Estimated shape parameter")  # We report every k.
             result = arviz_stats.loo(idata, pointwise=True, reff=efficiency)
-        pointwise["loo"], pointwise["pareto_k"] = result.elpd_i.values, result.pareto_k.values
-    keys = [name for name in ("subject", "session", "trial") if name in fit.trials]
-    observed = fit.trials.iloc[draws["row"].values].set_index(keys)[list(fit.model.responses)]
-    pointwise.index = observed.index
-    return Score(
-        fit.model.name, observed.astype(float).sort_index(), pointwise.sort_index(), fit.convergence
-    )
+        scores["loo"], scores["pareto_k"] = result.elpd_i.values, result.pareto_k.values
+    keys = [name for name in ("subject", "session", "trial") if name in part.trials]
+    observed = part.trials.iloc[draws["row"].values].set_index(keys)[list(part.model.responses)]
+    return observed.assign(**scores.set_axis(observed.index))
 
 
 def compare(
@@ -159,12 +177,11 @@ def diagnostics(score: Score) -> dict[str, float]:
     False if the group-level ``r_hat`` is over 1.01 or over 1% of the draws are ``divergent``.
     """
     chains, k = score.convergence, score.pointwise.get("pareto_k")
-    divergent = chains.divergences / chains.draws
     return {
         **({} if k is None else {"high_k": int((~(k <= MAX_PARETO_K)).sum()), "max_k": k.max()}),
         "r_hat": chains.r_hat,
-        "divergent": divergent,
-        "reliable": chains.r_hat <= MAX_R_HAT and divergent <= UNRELIABLE_DIVERGENT_SHARE,
+        "divergent": chains.divergent,
+        "reliable": chains.r_hat <= MAX_R_HAT and chains.divergent <= UNRELIABLE_DIVERGENT_SHARE,
     }
 
 

@@ -41,9 +41,14 @@ class Convergence:
         return self.r_hat <= MAX_R_HAT and self.ess >= MIN_ESS
 
     @property
+    def divergent(self) -> float:
+        """The share of the draws that diverged."""
+        return self.divergences / self.draws
+
+    @property
     def diverged(self) -> bool:
         """Whether too many draws diverged."""
-        return self.divergences > MAX_DIVERGENT_SHARE * self.draws
+        return self.divergent > MAX_DIVERGENT_SHARE
 
     @property
     def problems(self) -> list[str]:

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+import scipy  # Its `stats` is slow to import, and loads on first use.
 from numpy.typing import ArrayLike
-from scipy import special, stats
+from scipy import special
 
 from rlddm_tutor.arguments import OPEN_UNIT, Domain, Seed, as_array, as_number
 from rlddm_tutor.inference.person import fit_people
@@ -132,7 +133,7 @@ class Rehearsal:
         alpha, rng = as_number("alpha", alpha, OPEN_UNIT), np.random.default_rng(rng)
         studies = int(as_number("studies", studies, _STUDIES))
         batches = np.diff([*range(0, studies, _STUDIES_AT_ONCE), studies])
-        true, rows = stats.zscore(self.truth[parameter].to_numpy()), {}
+        true, rows = scipy.stats.zscore(self.truth[parameter].to_numpy()), {}
         study = _score_study if groups == 1 else _group_study
         for n_trials, estimates in self.estimates.items():
             found = estimates[tested].to_numpy()
@@ -221,7 +222,7 @@ def _bootstrap(true: ArrayLike, found: ArrayLike) -> np.ndarray:
     """Correlations in resampled pools."""
     pairs = np.column_stack([true, found])
     pools = np.random.default_rng(0).choice(pairs, (_BOOTSTRAPS, len(pairs)))
-    return stats.pearsonr(pools[..., 0], pools[..., 1], axis=1).statistic
+    return scipy.stats.pearsonr(pools[..., 0], pools[..., 1], axis=1).statistic
 
 
 def _score_study(
@@ -230,8 +231,8 @@ def _score_study(
     """The p-values of studies (by people, in `shape`) whose people each get a fresh score."""
     who = rng.integers(len(true), size=shape)
     score = effect * true[who] + np.sqrt(1 - effect**2) * rng.normal(size=shape)
-    with warnings.catch_warnings(category=stats.ConstantInputWarning, action="ignore"):
-        return stats.pearsonr(score, found[who], axis=1).pvalue  # NaN for one person n times.
+    with warnings.catch_warnings(category=scipy.stats.ConstantInputWarning, action="ignore"):
+        return scipy.stats.pearsonr(score, found[who], axis=1).pvalue  # NaN for one person n times.
 
 
 def _group_study(
@@ -243,7 +244,7 @@ def _group_study(
         for mean in (effect / 2, -effect / 2)
     )
     with warnings.catch_warnings(category=RuntimeWarning, action="ignore"):
-        return stats.ttest_ind(first, second, axis=1).pvalue
+        return scipy.stats.ttest_ind(first, second, axis=1).pvalue
 
 
 def _textbook_power(

@@ -22,8 +22,8 @@ from rlddm_tutor.models.model import Encoded, Model, require_model
 # Smaller steps than this allows cost much time and cure little.
 _MOST_CAREFUL = 0.97
 
-# With more trials than this a wasted attempt is dear, so a short rough run first maps the people.
-_LARGE, _SCOUTING = 3000, {"chains": 4, "tune": 120, "draws": 400, "target_accept": 0.8}
+# A short rough run, which maps the people.
+_SCOUTING = {"chains": 4, "tune": 120, "draws": 400, "target_accept": 0.8}
 
 
 def fit_group(
@@ -91,7 +91,7 @@ def fit_group(
     def run(**changes: Any) -> tuple[np.ndarray, np.ndarray, xr.Dataset]:
         return _sample(model, data, sketch, atlas, rng, progress, **settings | changes)
 
-    if max_draws is not None and len(data.rows) > _LARGE:
+    if max_draws is not None:
         atlas = _redrawn(model, data, *run(**_SCOUTING)[:2], rng)
     while True:
         group, people, statistics = run()

@@ -99,7 +99,11 @@ class Surface:
 @jit
 def _evaluate(points: np.ndarray, *flat: Any) -> tuple[np.ndarray, np.ndarray]:
     hill = Hill(Likelihood(*flat[3:]), *flat[:3])
-    heights, slopes, pointwise = np.empty(len(points)), np.empty_like(points), np.empty(len(flat[0]))
+    heights, slopes, pointwise = (
+        np.empty(len(points)),
+        np.empty_like(points),
+        np.empty(len(flat[0])),
+    )
     for i in range(len(points)):
         heights[i] = height_at(hill, points[i], pointwise, slopes[i])
     return heights, slopes

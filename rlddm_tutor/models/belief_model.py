@@ -11,7 +11,7 @@ from scipy import special
 
 from rlddm_tutor.arguments import BINARY, NON_NEGATIVE, UNIT, as_number
 from rlddm_tutor.models import belief_kernels, hgf
-from rlddm_tutor.models.belief_kernels import INPUT, KINDS, RESPONSE, SLOTS
+from rlddm_tutor.models.belief_kernels import FRESH, INPUT, KINDS, RESPONSE, SLOTS
 from rlddm_tutor.models.model import Encoded, Model, Values
 from rlddm_tutor.models.parameters import IDENTITY, LOG, LOGIT, Link, Parameter, half_normal, normal
 from rlddm_tutor.models.trial_table import column, play_order
@@ -103,6 +103,18 @@ class BeliefModel(Model):
         """
         theta, constants = np.array(theta, order="C"), np.array(self._kernel()[1], dtype=float)
         return belief_kernels.log_odds(theta, rows, constants)
+
+    def trials_lost(self, theta: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """How many of each row of :meth:`log_odds` would be NaN, found much sooner."""
+        lost, left = np.zeros(len(theta), int), len(rows)
+        if self.kind.startswith("hgf"):
+            values = {**self.fixed, **dict(zip(self.names, theta.T, strict=True))}
+            settings = np.array(np.broadcast_arrays(*(values[name] for name in hgf.SETTINGS)))
+            for inputs in np.split(rows[:, INPUT].copy(), np.flatnonzero(rows[:, FRESH])[1:]):
+                valid = hgf.valid_trials(settings, inputs)
+                lost = np.maximum(lost, (valid < len(inputs)) * (left - valid))
+                left -= len(inputs)
+        return lost
 
     def _chances(self, theta: np.ndarray, rows: np.ndarray, subject: Any) -> np.ndarray:
         odds = self.log_odds(theta[None], rows)[0]

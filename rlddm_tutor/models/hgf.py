@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from rlddm_tutor.arguments import BINARY, NON_NEGATIVE, POSITIVE, REAL, as_array, as_number
-from rlddm_tutor.models.compiled import jit
+from rlddm_tutor.models.compiled import inlined, jit
+from rlddm_tutor.models.vector_math import exp
 
 #: What the filter must be told, in the kernels' order, and the values that make sense.
 SETTINGS = {
@@ -128,26 +129,52 @@ def beliefs(
     return pd.DataFrame({name: columns[name] for name in shown.split()}, trial)
 
 
+@inlined
+def _update(
+    seen: float, omega: float, theta: float, kappa: float, belief: tuple[float, float, float, float]
+) -> tuple[float, ...]:
+    """One trial: a row of the path. If the filter breaks, its sigma3 is NaN."""
+    mu2, sigma2, mu3, sigma3 = belief
+    chance, volatility = 1 / (1 + exp(-mu2)), exp(kappa * mu3 + omega)
+    sigmahat2, muhat3, sigmahat3, delta2 = sigma2 + volatility, mu3, sigma3 + theta, np.nan
+    if not math.isnan(seen):
+        sigma2 = sigmahat2 / (1 + sigmahat2 * chance * (1 - chance))
+        step = sigma2 * (seen - chance)
+        delta2, share = (sigma2 + step**2) / sigmahat2 - 1, volatility / sigmahat2
+        precision3 = 1 / sigmahat3 + kappa**2 * share * (share + (2 * share - 1) * delta2) / 2
+        sigma3 = 1 / precision3 if 0 < precision3 < np.inf else np.nan
+        mu2, mu3 = mu2 + step, mu3 + sigma3 * kappa * share * delta2 / 2
+    return chance, sigmahat2, muhat3, sigmahat3, mu2, sigma2, mu3, sigma3, volatility, delta2
+
+
 @jit
 def run_filter(settings: np.ndarray, inputs: np.ndarray, path: np.ndarray) -> int:
     """Fill in a row of `path` for each input, and return how many trials were valid."""
     omega, theta, kappa, mu2, sigma2, mu3, sigma3 = settings[:7]
     for t in range(len(inputs)):
-        chance, volatility = 1 / (1 + math.exp(-mu2)), math.exp(kappa * mu3 + omega)
-        sigmahat2, sigmahat3, delta2 = sigma2 + volatility, sigma3 + theta, np.nan
-        path[t, 0], path[t, 1], path[t, 2], path[t, 3] = chance, sigmahat2, mu3, sigmahat3
-        if not math.isnan(inputs[t]):
-            sigma2 = sigmahat2 / (1 + sigmahat2 * chance * (1 - chance))
-            step = sigma2 * (inputs[t] - chance)
-            delta2, share = (sigma2 + step**2) / sigmahat2 - 1, volatility / sigmahat2
-            precision3 = 1 / sigmahat3 + kappa**2 * share * (share + (2 * share - 1) * delta2) / 2
-            if not 0 < precision3 < np.inf:
-                return t
-            sigma3 = 1 / precision3
-            mu2, mu3 = mu2 + step, mu3 + sigma3 * kappa * share * delta2 / 2
-        path[t, 4], path[t, 5], path[t, 6], path[t, 7] = mu2, sigma2, mu3, sigma3
-        path[t, 8], path[t, 9] = volatility, delta2
+        row = _update(inputs[t], omega, theta, kappa, (mu2, sigma2, mu3, sigma3))
+        mu2, sigma2, mu3, sigma3 = row[4:8]
+        if math.isnan(sigma3):
+            return t
+        for k in range(PATH_WIDTH):
+            path[t, k] = row[k]
     return len(inputs)
+
+
+@jit
+def valid_trials(settings: np.ndarray, inputs: np.ndarray) -> np.ndarray:
+    """What :func:`run_filter` returns for each column of `settings`, for several at a time."""
+    omega, theta, kappa = settings[0], settings[1], settings[2]
+    beliefs, count = settings[3:7].copy(), np.zeros(len(omega), np.int64)
+    mu2, sigma2, mu3, sigma3 = beliefs[0], beliefs[1], beliefs[2], beliefs[3]
+    for seen in inputs:
+        for i in range(len(omega)):
+            row = _update(
+                seen, omega[i], theta[i], kappa[i], (mu2[i], sigma2[i], mu3[i], sigma3[i])
+            )
+            mu2[i], sigma2[i], mu3[i], sigma3[i] = row[4:8]
+            count[i] += not math.isnan(row[7])
+    return count
 
 
 @jit

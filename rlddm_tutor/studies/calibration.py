@@ -15,9 +15,7 @@ def _fit(job: Job, settings: Settings, rng: np.random.Generator) -> pd.DataFrame
     model, task = models.get(settings.model), Bandit(n_trials=settings.trials, deadline=None)
     ranks, fit = calibration_ranks(model, task, settings.people, rng=rng, **sampler(settings))
     chains = fit.group_convergence
-    return ranks.to_frame().T.assign(
-        r_hat=chains.r_hat, divergent=chains.divergences / chains.draws
-    )
+    return ranks.to_frame().T.assign(r_hat=chains.r_hat, divergent=chains.divergent)
 
 
 STUDY = Study(

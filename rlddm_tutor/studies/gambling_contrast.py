@@ -30,9 +30,7 @@ def _fit(job: Job, settings: Settings, rng: np.random.Generator) -> pd.DataFrame
     return table.assign(
         r_hat=np.max([fit.group_convergence.r_hat for fit in fits]),
         ess=min(fit.group_convergence.ess for fit in fits),
-        divergent=max(
-            fit.group_convergence.divergences / fit.group_convergence.draws for fit in fits
-        ),
+        divergent=max(fit.group_convergence.divergent for fit in fits),
     )
 
 

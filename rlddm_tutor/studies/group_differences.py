@@ -65,7 +65,7 @@ def _fit(job: Job, settings: Settings, rng: np.random.Generator) -> pd.DataFrame
         "quantiles": draws.quantile(_LEVELS).to_dict("list"),
         "error": draws.mean() - truth.where(np.isfinite(truth)),
         "r_hat": fit.group_convergence.r_hat,
-        "divergent": fit.group_convergence.divergences / fit.group_convergence.draws,
+        "divergent": fit.group_convergence.divergent,
     }
     return pd.DataFrame(table, draws.columns).reset_index(names="parameter")
 

@@ -25,30 +25,18 @@ def _fit(job: Job, settings: Settings, rng: np.random.Generator) -> pd.DataFrame
     for model in candidates:
         fit = fit_group(model, trials, rng=rng, **sampler(settings))
         scores[model.name] = waic(np.concatenate(fit.log_likelihood().to_numpy()))["waic"]
-        verdict = fit.group_convergence
-        chains[model.name] = {
-            "r_hat": verdict.r_hat,
-            "divergent": verdict.divergences / verdict.draws,
-        }
+        verdict = fit.group_convergence  # `compare` would diagnose every person too.
+        chains[model.name] = {"r_hat": verdict.r_hat, "divergent": verdict.divergent}
     return rank(pd.DataFrame(scores)).join(pd.DataFrame(chains).T, on="model").reset_index()
 
 
 def _summarise(results: pd.DataFrame, settings: Settings) -> dict[str, pd.DataFrame]:
-    columns = [
-        "source",
-        "group",
-        "dataset",
-        "model",
-        "rank",
-        "gap",
-        "gap_low",
-        "r_hat",
-        "divergent",
-    ]
+    keys = ["source", "group", "dataset", "model", "rank"]
+    digits = {"gap": 1, "gap_low": 1, "r_hat": 3, "divergent": 3}
     winners = results[results["rank"] == 1]
     return {
         "winners": pd.crosstab(winners["source"], winners["model"]),
-        "fits": results[columns].round({"gap": 1, "gap_low": 1, "r_hat": 3, "divergent": 3}),
+        "fits": results[[*keys, *digits]].round(digits),
     }
 
 

@@ -18,15 +18,13 @@ import numpy as np
 import pandas as pd
 from tqdm.auto import tqdm
 
-from rlddm_tutor.arguments import Domain, as_count, as_number
+from rlddm_tutor.arguments import SEED, as_count, as_number
 from rlddm_tutor.studies import catalogue
 from rlddm_tutor.studies.saved_fits import SavedFits, digest, to_json
 
 # What tells one fit from the others, as in {"dataset": 3, "model": "rlddm8"}.
 type Job = dict[str, Any]
 type Settings = SimpleNamespace
-
-_SEED = Domain("a whole number, 0 or above", 0, closed_low=True, whole=True)
 
 
 class Option(NamedTuple):
@@ -195,7 +193,7 @@ def _settings(study: Study, seed: int, given: Mapping[str, Any]) -> Settings:
     if unknown := set(given) - set(study.options):
         raise ValueError(f"options must be among {list(study.options)}, but got {sorted(unknown)}.")
     values = {k: o.checked(k, given.get(k, o.default)) for k, o in study.options.items()}
-    return SimpleNamespace(**values, seed=int(as_number("seed", seed, _SEED)))
+    return SimpleNamespace(**values, seed=int(as_number("seed", seed, SEED)))
 
 
 @contextmanager

@@ -2,11 +2,11 @@
 
 import hashlib
 import json
-import os
-import uuid
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
+
+from rlddm_tutor.atomic import replacing
 
 #: Raise this when the files change in a way that older ones cannot be read.
 FORMAT = 1
@@ -26,20 +26,6 @@ def to_json(value: Any) -> str:
 def digest(value: Any) -> str:
     """A short name for a value, the same in every process and on every machine."""
     return hashlib.sha256(to_json(value).encode()).hexdigest()[:16]
-
-
-def write_atomically(path: Path, text: str) -> None:
-    """Write so that an interruption leaves the old file or the new one, never a part."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
-    try:
-        with partial.open("w", encoding="utf-8", newline="") as file:
-            file.write(text)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 class SavedFits:
@@ -68,7 +54,7 @@ class SavedFits:
     def put(self, job: Mapping[str, Any], outcome: Mapping[str, Any]) -> None:
         """Save the outcome of a job."""
         saved = {"recipe": self.recipe, "job": job, "outcome": outcome}
-        write_atomically(self._path(job), to_json(saved))
+        _write(self._path(job), to_json(saved))
 
     def publish(self, texts: Mapping[Path, str]) -> None:
         """Write results, unless that would replace a file that someone else wrote or edited."""
@@ -81,7 +67,7 @@ class SavedFits:
                         "to replace it. The fits are saved, and will not be repeated."
                     )
         for path, text in texts.items():
-            write_atomically(path, text)
+            _write(path, text)
             self._written[str(path.resolve())] = digest(text)
         self._save_record()
 
@@ -102,7 +88,12 @@ class SavedFits:
 
     def _save_record(self) -> None:
         record = {"recipe": self.recipe, "written": self._written}
-        write_atomically(self.folder / "study.json", to_json(record))
+        _write(self.folder / "study.json", to_json(record))
+
+
+def _write(path: Path, text: str) -> None:
+    with replacing(path) as partial:
+        partial.write_text(text, encoding="utf-8", newline="")
 
 
 def _read(path: Path) -> dict[str, Any]:

@@ -3,14 +3,19 @@
 import re
 from pathlib import Path
 
-from pybtex.database import Entry, parse_file
+from pybtex.backends.markdown import Backend
+from pybtex.database import Entry
+from pybtex.database.input.bibtex import Parser
 from pybtex.richtext import Text
 from pybtex.style.formatting.plain import Style
+
+# Asking pybtex for a part by name searches every installed package, so it is done once.
+_STYLE = Style(abbreviate_names=True)
 
 
 def read_bibliography(folder: Path) -> dict[str, Entry]:
     """The entries of every ``.bib`` file in a folder, by lower-case key."""
-    files = (parse_file(path, encoding="utf-8") for path in sorted(folder.glob("*.bib")))
+    files = (Parser(encoding="utf-8").parse_file(path) for path in sorted(folder.glob("*.bib")))
     return {key.lower(): entry for file in files for key, entry in file.entries.items()}
 
 
@@ -32,8 +37,8 @@ class Citations:
         return ", ".join(parts) if textual else f"({'; '.join(parts)})"
 
     def reference_list(self) -> str:
-        entries = Style(abbreviate_names=True).format_entries(self.cited.values())
-        lines = (" ".join(entry.text.render_as("markdown").split()) for entry in entries)
+        entries = _STYLE.format_entries(self.cited.values())
+        lines = (" ".join(entry.text.render(Backend()).split()) for entry in entries)
         return "## References\n\n" + "\n".join(f"- {line}" for line in lines)
 
 

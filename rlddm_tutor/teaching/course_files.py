@@ -6,6 +6,8 @@ from importlib.metadata import distribution
 from importlib.util import find_spec
 from pathlib import Path
 
+from rlddm_tutor.atomic import replacing
+
 _PACKAGE = Path(__file__).resolve().parents[1]
 #: The folder with ``chapters/`` and the rest. A wheel has it inside the package.
 SOURCE = _PACKAGE / "course" if (_PACKAGE / "course").is_dir() else _PACKAGE.parent
@@ -47,14 +49,9 @@ def write_new(path: Path, content: bytes) -> bool:
     """Write a file unless its name is taken, and say whether it was written."""
     if os.path.lexists(path):
         return False
-    path.parent.mkdir(parents=True, exist_ok=True)
     # Half a file, left by an interruption, would later be kept as if it were a student's work.
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
+    with replacing(path) as draft:
         draft.write_bytes(content)
-        draft.rename(path)
-    finally:
-        draft.unlink(missing_ok=True)
     return True
 
 

@@ -9,8 +9,7 @@ import xarray as xr
 from scipy import special
 
 from rlddm_tutor import analysis, models, tasks
-from rlddm_tutor.analysis import comparing, predictive, tables
-from rlddm_tutor.inference.comparison import score
+from rlddm_tutor.analysis import predictive, tables
 
 
 class Page(HTMLParser):
@@ -100,15 +99,6 @@ def test_no_cell_of_any_table_is_a_formula(study):
     assert len(files) == 6
     for file in files:
         assert not pd.read_csv(file, dtype=str).stack().str.startswith("=").any(), file
-
-
-def test_scoring_in_parts_equals_scoring_at_once(study, monkeypatch):
-    fit = study.result.fit(group=study.result.groups[1])
-    monkeypatch.setattr(comparing, "_TRIALS_AT_ONCE", 130)
-    whole, parts = score(fit).pointwise, comparing.score_in_parts(fit).pointwise.sort_index()
-    assert parts.index.equals(whole.index)
-    assert parts["loo"].sum() == pytest.approx(whole["loo"].sum(), abs=1.5)
-    assert np.median(abs(parts["loo"] - whole["loo"])) < 0.01
 
 
 def test_predictive_checks_pass_the_true_model_and_fail_other_data(study, monkeypatch):

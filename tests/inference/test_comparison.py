@@ -82,6 +82,20 @@ def test_the_order_of_rows_does_not_matter(trials, fits):
     assert compare({"a": fit, "b": shuffled}, criterion="waic")["gap_high"].max() < 1e-6
 
 
+def test_scoring_a_few_people_at_a_time_equals_scoring_at_once(fits, monkeypatch):
+    fit = fits["ddm0"]
+    silent = fit.trials["subject"] == fit.trials["subject"].iloc[0]
+    trials = fit.trials.assign(
+        **{c: fit.trials[c].mask(silent) for c in ("choice", "rt", "reward")}
+    )
+    fit = replace(fit, trials=trials)
+    whole = score(fit)
+    monkeypatch.setattr("rlddm_tutor.inference.comparison._TRIALS_AT_ONCE", 1)
+    pd.testing.assert_frame_equal(score(fit).pointwise, whole.pointwise)
+    at_once = waic(np.concatenate(fit.log_likelihood().to_numpy()))
+    assert whole.pointwise["waic"].sum() == pytest.approx(at_once["waic"].sum())
+
+
 def test_intervals_over_people_allow_for_one_odd_person():
     index = pd.MultiIndex.from_product([range(10), range(100)], names=["subject", "trial"])
     pointwise = pd.DataFrame({"a": 0.0, "b": np.repeat([-1.0, *[0] * 9], 100)}, index)

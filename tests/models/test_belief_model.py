@@ -149,3 +149,15 @@ def test_impossible_options_are_named(name, options, message):
 def test_impossible_columns_are_named(change):
     with pytest.raises(ValueError, match=next(iter(change))):
         models.get("hgf1").encode(REAL.assign(**change))
+
+
+@pytest.mark.parametrize("name", ["hgf2", "rw"])
+def test_lost_trials_are_those_without_log_odds(name):
+    rng, model = np.random.default_rng(0), models.get(name)
+    inputs = np.where(rng.random(90) < 0.1, np.nan, rng.integers(2, size=90))
+    table = {"subject": 1, "session": np.arange(90) // 30, "trial": np.arange(90) % 30 + 1}
+    rows = model.encode(pd.DataFrame(table).assign(input=inputs, response=0)).rows
+    theta = model.to_natural(rng.uniform(-3, 2, (301, len(model.names))))
+    lost = np.isnan(model.log_odds(theta, rows)).sum(axis=1)
+    assert model.trials_lost(theta, rows).tolist() == lost.tolist()
+    assert name == "rw" or set(-(-lost // 30)) == {0, 1, 2, 3}  # It breaks in each session.
