@@ -5,8 +5,6 @@ import os
 import shutil
 import subprocess
 import sys
-import tempfile
-from pathlib import Path
 
 import numpy as np
 
@@ -62,9 +60,9 @@ def run(peer: str, jobs: dict[str, dict]) -> dict[str, dict]:
     except (OSError, subprocess.CalledProcessError) as error:
         print(f"{peer} could not be installed, and is not run: {error}", file=sys.stderr)
         return {}
-    with tempfile.TemporaryDirectory() as scratch:
-        exchange = Path(scratch, "jobs.json")
-        exchange.write_text(json.dumps(jobs, default=lambda array: np.asarray(array).tolist()))
-        command = [*python, "-m", f"benchmarks.contenders.with_{peer}", exchange]
-        subprocess.run(command, cwd=ROOT, env=os.environ | _ONE_THREAD, check=True)
-        return json.loads(exchange.read_text())
+    HOME.mkdir(parents=True, exist_ok=True)
+    exchange = HOME / f"{peer}.json"  # It stays, with the last run's raw results.
+    exchange.write_text(json.dumps(jobs, default=lambda array: np.asarray(array).tolist()))
+    command = [*python, "-m", f"benchmarks.contenders.with_{peer}", exchange]
+    subprocess.run(command, cwd=ROOT, env=os.environ | _ONE_THREAD, check=True)
+    return json.loads(exchange.read_text())

@@ -1,4 +1,4 @@
-"""Hierarchical RLDDM8 beside Stan and HSSM. It takes over an hour, most of it Stan's."""
+"""Hierarchical RLDDM8 beside Stan and HSSM. It takes about 40 minutes, most of them Stan's."""
 
 import arviz_stats
 import numpy as np
@@ -9,10 +9,10 @@ from benchmarks import _peers
 from benchmarks._measure import PAPER_MODEL, figure, median_and_worst, publish, simulate, table
 from rlddm_tutor import data
 
-TOOLS = {"ours": "Ours", "stan": "Stan", "hssm": "HSSM"}
-SEEDS, FITTED = (101, 102, 103), [(8, 40), (23, 60)]
+TOOLS = {"ours": "Ours", "hssm": "HSSM", "stan": "Stan"}
+SEEDS, FITTED = (201, 202, 203), [(8, 40), (23, 60)]
 TIMED = [(23, 60), (230, 60), (23, 600)]
-PEERS_RUN = {"tune": 250, "draws": 350}
+PEERS_RUN = {"tune": 200, "draws": 400}
 N_GROUP = 2 * len(PAPER_MODEL.names)
 
 
@@ -23,7 +23,10 @@ def job(work: str, trials: pd.DataFrame, **settings: int) -> dict:
     numbered = {name: trials[name].factorize()[0] for name in ("subject", "pair")}
     columns = {name: trials[name] for name in ("trial", "reward", "rt")}
     columns |= {"choice": trials["choice"].astype(int), **numbered}
-    return {"work": work, "start": start, "low": low, "high": high, **columns, **settings}
+    # From unit variances they would spend most of their time in the first hundred warm-up draws.
+    of_means = (4 * np.array(start[7:]) / (high - low)[:7]) ** 2 / trials["subject"].nunique()
+    guesses = {"start": start, "variances": [*of_means, *[0.1] * 7, 0.5]}
+    return {"work": work, "low": low, "high": high, **guesses, **columns, **settings}
 
 
 def diagnose(result: dict) -> dict:

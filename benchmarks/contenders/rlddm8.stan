@@ -37,8 +37,8 @@ model {
       lead[t] = Q[pair[n], c] - Q[pair[n], 3 - c];
       Q[pair[n], c] += rates[1 + (reward[n] > 0)] * (reward[n] - Q[pair[n], c]);
     }
-    segment(rt, first, T) ~ wiener(person[s, 1] * exp(person[s, 2] * own_log_trial),
-                                   person[s, 3] * exp(person[s, 4] * own_log_trial),
-                                   0.5, person[s, 5] * lead);
+    vector[T] threshold = person[s, 1] * exp(person[s, 2] * own_log_trial);
+    vector[T] ndt = person[s, 3] * exp(person[s, 4] * own_log_trial);
+    target += wiener_lpdf(segment(rt, first, T) | threshold, ndt, 0.5, person[s, 5] * lead);
   }
 }

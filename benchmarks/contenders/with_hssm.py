@@ -56,8 +56,8 @@ def register():
     hssm.rl.register_rlssm_model("rlddm8", "ddm7", rules, NAMES, bounds, defaults, FIELDS, [-1, 1])
 
 
-def posterior(start, low, high, subject, trial, pair, choice, reward, rt):
-    """The energy of HSSM's PyMC model, a starting point, and the way back to natural units."""
+def posterior(start, variances, low, high, subject, trial, pair, choice, reward, rt):
+    """The energy of HSSM's PyMC model, a first point and metric, and the way to natural units."""
 
     def flat(k):
         return {"name": "Uniform", "lower": low[k], "upper": high[k]}
@@ -89,12 +89,16 @@ def posterior(start, low, high, subject, trial, pair, choice, reward, rt):
         model.value_vars, [pt.concatenate([pt.stack(values[:14]), *people])]
     )
     point = [jnp.asarray(first[variable.name]) for variable in model.value_vars]
-    return get_jaxified_logp(model, negative_logp=False), point, natural
+    known = {f"{name}_interval__": variances[k] for k, name in enumerate(group)}
+    metric = [
+        np.full(first[v.name].size, known.get(v.name, variances[14])) for v in model.value_vars
+    ]
+    return get_jaxified_logp(model, negative_logp=False), point, np.concatenate(metric), natural
 
 
 def fit(seed, tune, draws, **data):
     """NumPyro's NUTS, which HSSM calls for this model, compiled before the clock starts."""
-    energy, point, natural = posterior(**data)
+    energy, point, metric, natural = posterior(**data)
     initialise, advance = hmc(energy, algo="NUTS")
 
     def step(state, _):
@@ -102,7 +106,8 @@ def fit(seed, tune, draws, **data):
         return state, (natural(*state.z)[0], state.diverging, state.num_steps)
 
     def chain(key):
-        return jax.lax.scan(step, initialise(point, tune, rng_key=key), length=tune + draws)[1]
+        state = initialise(point, tune, inverse_mass_matrix=jnp.asarray(metric), rng_key=key)
+        return jax.lax.scan(step, state, length=tune + draws)[1]
 
     keys = jax.random.split(jax.random.PRNGKey(seed))
     compiled = jax.jit(chain).lower(keys[0]).compile()
@@ -119,7 +124,7 @@ def fit(seed, tune, draws, **data):
 def gradient(**data):
     if np.ptp(np.bincount(data["subject"])):
         return {"refused": "needs equal numbers of trials"}
-    energy, point, _ = posterior(**data)
+    energy, point, _, _ = posterior(**data)
     both = jax.jit(jax.value_and_grad(energy))
     return {"seconds": per_call(lambda: jax.block_until_ready(both(point)))}
 

@@ -11,13 +11,14 @@ from rlddm_tutor import inference, models
 from rlddm_tutor.analysis.run import MAX_DRAWS
 from rlddm_tutor.inference import graph
 from rlddm_tutor.inference.atlas import Atlas
+from rlddm_tutor.inference.group_scale import GroupScale
 from rlddm_tutor.inference.laplace_em import laplace_em
 from rlddm_tutor.inference.modes import Surface
 
 HGF = models.get("hgf2")
 
 
-def fit(seed, tune, draws, start, low, high, **columns):
+def fit(seed, tune, draws, start, variances, low, high, **columns):
     """The defaults, whatever the peers' `tune` and `draws`. Attempts that are redone count too."""
     trials, quiet = pd.DataFrame(columns), {"cores": 1, "progress": False}
     inference.fit_group(PAPER_MODEL, trials[:10], draws=5, tune=5, max_draws=10, **quiet)
@@ -34,15 +35,12 @@ def fit(seed, tune, draws, start, low, high, **columns):
     }
 
 
-def gradient(start, low, high, **columns):
+def gradient(start, variances, low, high, **columns):
     data = PAPER_MODEL.encode(pd.DataFrame(columns))
     sketch = laplace_em(PAPER_MODEL, data, np.random.default_rng(0))
-    group = np.log((start - low) / (high - start))
-    given = (
-        group,
-        np.zeros(sketch.natural_mean.size),
-        *graph.data_for(PAPER_MODEL, data, Atlas.of(sketch)),
-    )
+    scale = GroupScale.of(PAPER_MODEL, sketch)
+    vectors = graph.data_for(PAPER_MODEL, data, Atlas.of(sketch), scale)
+    given = scale.to_free(start), np.zeros(sketch.natural_mean.size), *vectors
     return {"seconds": per_call(lambda: graph.compiled_log_density()(*given))}
 
 

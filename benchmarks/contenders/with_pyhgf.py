@@ -65,10 +65,10 @@ def hgf_fit(inputs, responses, starts):
             return float(value), np.nan_to_num(np.asarray(slope))
 
         ends = [optimize.minimize(objective, x, jac=True, method="L-BFGS-B") for x in starts]
-        best = min(ends, key=lambda end: end.fun)
-        return (
-            -best.fun - np.linalg.slogdet(PRIOR_VARIANCE * np.asarray(hessian(best.x, own)))[1] / 2
-        )
+        # After a step over the filter's edge, an end's `fun` is not the value at its `x`.
+        lowest, best = min((objective(end.x)[0], tuple(end.x)) for end in ends)
+        curvature = PRIOR_VARIANCE * np.asarray(hessian(np.array(best), own))
+        return -lowest - np.linalg.slogdet(curvature)[1] / 2
 
     evidence(responses[0])
     seconds, values = timed(lambda: [evidence(own) for own in responses])

@@ -25,12 +25,19 @@ def compiled():
     return cmdstanpy.CmdStanModel(stan_file=source, stanc_options={"O1": True})
 
 
-def sample(start, settings, subject, pair, **columns):
+def sample(start, settings, variances, subject, pair, **columns):
     people = int(subject.max()) + 1
     data = {"N": len(subject), "S": people, "pair": pair + 1, **columns}
     data["ends"] = np.searchsorted(subject, np.arange(people + 1))
     inits, model = {"group": start, "z": np.zeros((people, 7))}, compiled()
-    settings = {"inits": inits, "parallel_chains": 1, "show_progress": False, **settings}
+    metric = np.concatenate([variances[:14], np.full(7 * people, variances[14])])
+    settings = {
+        "inits": inits,
+        "inv_metric": metric,
+        "parallel_chains": 1,
+        "show_progress": False,
+        **settings,
+    }
     return timed(lambda: model.sample(data, **settings), children_time)
 
 

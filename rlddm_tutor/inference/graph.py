@@ -13,21 +13,22 @@ from pytensor.link.numba.dispatch.basic import numba_njit, register_funcify_defa
 
 from rlddm_tutor.inference import whitening
 from rlddm_tutor.inference.atlas import Atlas
+from rlddm_tutor.inference.group_scale import GroupScale
 from rlddm_tutor.models.compiled import address_of, caller
 from rlddm_tutor.models.model import Encoded, Model
 
-#: The model's data, all vectors: four that describe the group's priors, and then the address of
+#: The model's data, all vectors: the group's priors and its GroupScale, and then the address of
 #: whitening.log_density followed by what it takes.
-DATA = ("centre", "scale", "low", "high", "packed")
+DATA = ("centre", "scale", "low", "high", "bend", "packed")
 
 _call_log_density = caller(whitening.LOG_DENSITY)
 
 
-def data_for(model: Model, data: Encoded, atlas: Atlas) -> list[np.ndarray]:
+def data_for(model: Model, data: Encoded, atlas: Atlas, scale: GroupScale) -> list[np.ndarray]:
     """The values of DATA for one fit."""
     entry = address_of(whitening.log_density, whitening.LOG_DENSITY)
     packed = np.concatenate([[entry], whitening.pack(model.likelihood(), data, atlas)])
-    return [*model.group_priors(), packed]
+    return [*model.group_priors()[:2], *scale, packed]
 
 
 class People(Op):
@@ -68,11 +69,15 @@ def pymc_model() -> pm.Model:
     """The hierarchical model, with placeholders for data.
 
     `group` holds the means and then the SDs. Each prior is a normal cut off at two limits, written
-    as a uniform times a bell, so that flat and weakly informative priors are the same graph.
+    as a uniform times a bell, so that flat and weakly informative priors are the same graph. The
+    uniform is that of `free`, on the :class:`GroupScale`.
     """
     with pm.Model(check_bounds=False) as model:
-        centre, scale, low, high, packed = (pm.Data(name, np.ones(2)) for name in DATA)
-        group = pm.Uniform("group", low, high)
+        centre, scale, low, high, bend, packed = (pm.Data(name, np.ones(2)) for name in DATA)
+        free = pm.Flat("free", shape=low.shape)
+        soft = pt.softplus(free)
+        group = low - (high - low) * pt.expm1(-bend * soft)
+        pm.Potential("uniform", pt.sum(free - (1 + bend) * soft))  # Up to a constant.
         pm.Potential("bell", -pt.sum(((group - centre) / scale) ** 2) / 2)
         z = pm.Flat("z", shape=pm.Data("n_whitened", 2).astype("int64"))
         pm.Potential("people", People().make_node(group, z, packed).outputs[0])
@@ -81,7 +86,7 @@ def pymc_model() -> pm.Model:
 
 @cache
 def compiled_log_density() -> Any:
-    """``function(unconstrained group, z, *DATA)``: the log posterior and its two gradients."""
+    """``function(free, z, *DATA)``: the log posterior and its two gradients."""
     model = pymc_model()
     data = [pt.dvector(name) for name in DATA]
     group, z = model.value_vars

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import xarray as xr
-from scipy import special
 from tqdm.auto import tqdm
 
 from rlddm_tutor.arguments import OPEN_UNIT, Seed, as_count, as_number
@@ -15,6 +14,7 @@ from rlddm_tutor.inference import whitening
 from rlddm_tutor.inference.atlas import Atlas
 from rlddm_tutor.inference.convergence import MIN_ESS
 from rlddm_tutor.inference.group_fit import GroupFit
+from rlddm_tutor.inference.group_scale import GroupScale
 from rlddm_tutor.inference.laplace_em import Sketch, laplace_em
 from rlddm_tutor.inference.modes import Surface
 from rlddm_tutor.models.model import Encoded, Model, require_model
@@ -137,10 +137,10 @@ def _sample(
     """Draws of the group and the people on the link scale, and the sampler's statistics."""
     from rlddm_tutor.inference import graph, nuts  # These import PyMC, which takes seconds.
 
-    vectors, n = graph.data_for(model, data, atlas), len(model.names)
-    low, high = model.group_priors()[2:]
+    scale, n = GroupScale.of(model, sketch), len(model.names)
+    vectors = graph.data_for(model, data, atlas, scale)
     log_density = graph.compiled_log_density()
-    starts = _starts(sketch, low, high, lambda group, z: log_density(group, z, *vectors)[0])
+    starts = _starts(sketch, scale, lambda free, z: log_density(free, z, *vectors)[0])
     total = settings["chains"] * (settings["tune"] + settings["draws"])
     # Passing disable=False would override TQDM_DISABLE.
     hidden: dict = {} if progress else {"disable": True}
@@ -154,7 +154,7 @@ def _sample(
             vectors, starts, size, seed=seed, progress_callback=report, **settings
         )
         bar.update(total - bar.n)
-    group = low + (high - low) * special.expit(points[..., : 2 * n])  # PyMC's interval transform.
+    group = scale.to_group(points[..., : 2 * n])
     z = np.ascontiguousarray(points[..., 2 * n :]).reshape(-1, len(data.subjects), n)
     luck = np.random.default_rng(seed).gumbel(size=(len(z), len(atlas.height)))
     people = whitening.people_at(group.reshape(-1, 2 * n), z, vectors[-1][1:], luck)
@@ -182,19 +182,19 @@ def _idata(
 
 
 def _starts(
-    sketch: Sketch, low: np.ndarray, high: np.ndarray, log_density: Callable
+    sketch: Sketch, scale: GroupScale, log_density: Callable
 ) -> Callable[[int], np.ndarray]:
     """Scatter chains about the sketch, as widely as the data allow."""
     n_people, n = sketch.natural_mean.shape
-    share = (np.concatenate([sketch.mean, sketch.sd]) - low) / (high - low)
-    standard_error = np.tile(sketch.sd, 2) / np.sqrt(n_people) / (high - low)
-    group_scatter = np.minimum(standard_error / (share * (1 - share)), 1.0)
+    centre = scale.to_free(np.concatenate([sketch.mean, sketch.sd]))
+    unit = scale.to_group(centre + 0.5) - scale.to_group(centre - 0.5)
+    group_scatter = np.minimum(np.tile(sketch.sd, 2) / np.sqrt(n_people) / unit, 1.0)
     one_at_a_time = threading.Lock()  # Chains start in threads, and a PyTensor function has state.
 
     def start(seed: int) -> np.ndarray:
         rng = np.random.default_rng(seed)
         for reach in 0.7 ** np.arange(60):
-            group = special.logit(share) + reach * group_scatter * rng.normal(size=2 * n)
+            group = centre + reach * group_scatter * rng.normal(size=2 * n)
             z = reach * rng.normal(size=n_people * n)
             with one_at_a_time:
                 if np.isfinite(log_density(group, z)):

@@ -36,7 +36,7 @@ def _entry_points() -> tuple[Any, Any]:
 
         x, n_group = numba.carray(point, size), where[0, 1]
         value, by_group, by_z = graph(
-            x[:n_group], x[n_group:], data(0), data(1), data(2), data(3), data(4)
+            x[:n_group], x[n_group:], data(0), data(1), data(2), data(3), data(4), data(5)
         )
         result[0] = overflow_probe = value.item()
         for i in range(len(x)):

@@ -5,11 +5,12 @@ import arviz as az
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import special, stats
+from scipy import stats
 
 from rlddm_tutor import data, models
 from rlddm_tutor.inference import Convergence, fit_group, graph, whitening
 from rlddm_tutor.inference.atlas import Atlas
+from rlddm_tutor.inference.group_scale import GroupScale
 from rlddm_tutor.inference.laplace_em import laplace_em, sketch_of
 from rlddm_tutor.inference.modes import Surface
 from rlddm_tutor.models.parameters import IDENTITY, Parameter, normal
@@ -24,15 +25,15 @@ def test_the_graph_is_the_plain_model_times_the_jacobian(name, priors):
     model, rng = models.get(name, priors=priors), np.random.default_rng(0)
     encoded, n = model.encode(FEW), len(model.names)
     sketch = laplace_em(model, encoded, rng)
-    centre, scale, low, high, packed = graph.data_for(model, encoded, Atlas.of(sketch))
+    stretch = GroupScale.of(model, sketch)
+    vectors = graph.data_for(model, encoded, Atlas.of(sketch), stretch)
+    centre, scale, low, high, bend, packed = vectors
 
     def ours(x):
-        return graph.compiled_log_density()(
-            x[: 2 * n], x[2 * n :], centre, scale, low, high, packed
-        )
+        return graph.compiled_log_density()(x[: 2 * n], x[2 * n :], *vectors)
 
     def untransformed(x):
-        group = low + (high - low) * special.expit(x[: 2 * n])
+        group = stretch.to_group(x[: 2 * n])
         z = x[2 * n :].reshape(1, -1, n)
         people = whitening.people_at(group[None], z, packed[1:], np.zeros((1, 3)))
         return np.concatenate([group, people.ravel()])
@@ -41,14 +42,14 @@ def test_the_graph_is_the_plain_model_times_the_jacobian(name, priors):
         steps = 1e-6 * np.eye(len(x))
         return np.array([(function(x + step) - function(x - step)) / 2e-6 for step in steps])
 
-    share = (np.concatenate(sketch[:2]) - low) / (high - low)
-    x = np.concatenate([special.logit(share), rng.normal(0, 0.5, 3 * n)])
+    x = np.concatenate([stretch.to_free(np.concatenate(sketch[:2])), rng.normal(0, 0.5, 3 * n)])
     group, people = np.split(untransformed(x), [2 * n])
+    np.testing.assert_allclose(group, np.concatenate(sketch[:2]))
     people = people.reshape(3, n)
     values = pd.DataFrame(model.to_natural(people), encoded.subjects, model.names)
     plain = model.log_likelihood(values, FEW).sum()
     plain += stats.norm.logpdf(people, group[:n], group[n:]).sum()
-    plain += np.sum(-(((group - centre) / scale) ** 2) / 2 - np.log(high - low))
+    plain += np.sum(-(((group - centre) / scale) ** 2) / 2 - np.log((high - low) * bend))
     value, *gradients = ours(x)
     assert value == pytest.approx(plain + np.linalg.slogdet(slopes(untransformed, x))[1], abs=1e-5)
     numerical = slopes(lambda x: ours(x)[0], x)
@@ -84,9 +85,9 @@ def lumpy_atlas(sketch, rng):
 def test_the_gradient_is_right_with_several_patches():
     model, rng = models.get("rlddm8"), np.random.default_rng(0)
     sketch = laplace_em(model, encoded := model.encode(FEW), rng)
-    vectors = graph.data_for(model, encoded, lumpy_atlas(sketch, rng))
-    share = (np.concatenate(sketch[:2]) - vectors[2]) / (vectors[3] - vectors[2])
-    x = np.concatenate([special.logit(share), rng.normal(0, 0.5, 21)])
+    stretch = GroupScale.of(model, sketch)
+    vectors = graph.data_for(model, encoded, lumpy_atlas(sketch, rng), stretch)
+    x = np.concatenate([stretch.to_free(np.concatenate(sketch[:2])), rng.normal(0, 0.5, 21)])
 
     def ours(x):
         return graph.compiled_log_density()(x[:14], x[14:], *vectors)

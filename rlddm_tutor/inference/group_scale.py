@@ -1,0 +1,41 @@
+"""The group's means and SDs, stretched over the whole number line for the sampler.
+
+The usual logit makes a long thin tail of an SD that may be near 0, and chains get lost in it. So
+
+    (value - low) / (high - low) = 1 - (1 + exp(free)) ** -bend
+
+A bend of 1 is the logit. A smaller one is like a log only close to `low`, and straight above that.
+"""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from rlddm_tutor.inference.laplace_em import Sketch
+from rlddm_tutor.models.model import Model
+
+
+class GroupScale(NamedTuple):
+    """The priors' limits and the bend, for each of the group's means and then each of its SDs."""
+
+    low: np.ndarray
+    high: np.ndarray
+    bend: np.ndarray
+
+    @classmethod
+    def of(cls, model: Model, sketch: Sketch) -> Self:
+        """Bend each SD's scale about half a standard error above its lower limit."""
+        (low, high), sd = model.group_priors()[2:], sketch.sd
+        reliability = 1 - sketch.people()[1].diagonal(axis1=1, axis2=2) / sd**2
+        error = sd * (np.sqrt(1 + np.sqrt(2 / (np.sum(reliability**2, axis=0) + 1e-12))) - 1)
+        width = (high - low)[len(sd) :]
+        # An SD that may be near its upper limit is better off with the logit.
+        bend = np.minimum(error / 2 / width + (sd / width) ** 2, 1)
+        return cls(low, high, np.concatenate([np.ones(len(sd)), bend]))
+
+    def to_group(self, free: np.ndarray) -> np.ndarray:
+        return self.low - (self.high - self.low) * np.expm1(-self.bend * np.logaddexp(0, free))
+
+    def to_free(self, group: np.ndarray) -> np.ndarray:
+        soft = -np.log1p((self.low - group) / (self.high - self.low)) / self.bend
+        return soft + np.log(-np.expm1(-soft))
