@@ -1,6 +1,7 @@
 """Clock time of the commands, from the start of the process. Run it on an idle machine."""
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -17,6 +18,13 @@ def seconds(*arguments: object) -> float:
     start = time.perf_counter()
     subprocess.run([COMMAND, *map(str, arguments)], check=True, capture_output=True)
     return time.perf_counter() - start
+
+
+def handed_in(folder: Path) -> Path:
+    """A folder that holds the solutions to the first worksheet, from `init`."""
+    (inbox := folder / "inbox").mkdir()
+    shutil.copy(next(folder.glob("course/solutions/01_*.ipynb")), inbox / "student.ipynb")
+    return inbox
 
 
 def rows(folder: Path) -> dict[str, str]:
@@ -38,6 +46,8 @@ def rows(folder: Path) -> dict[str, str]:
         "`tidy`, 1,380 rows": figure(seconds("tidy", saved(23, 105))),
         "`tidy`, 960,000 rows": figure(seconds("tidy", saved(16_000, 106))),
         "`init`": figure(seconds("init", folder / "course")),
+        "`release`, one worksheet": figure(seconds("release", folder / "class", 1)),
+        "`mark`, one student": figure(seconds("mark", folder / "class", 1, handed_in(folder))),
         "`--help`": median_and_worst(seconds("--help") for _ in range(3)),
     }
 

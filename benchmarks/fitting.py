@@ -1,4 +1,4 @@
-"""CPU time of the public functions, and how a fit's memory grows with the data."""
+"""CPU time of a hierarchical fit and what follows it, and how its memory grows with the data."""
 
 import time
 import tracemalloc
@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from benchmarks._measure import PAPER_MODEL, figure, publish, simulate, table
-from benchmarks.contenders import per_call, timed
+from benchmarks.contenders import timed
 from rlddm_tutor import data, inference, models, tasks
 from rlddm_tutor.analysis.run import MAX_DRAWS
 from rlddm_tutor.inference.comparison import score
@@ -36,16 +36,11 @@ def functions() -> list[dict]:
         "Its `convergence`": lambda: fit.convergence,
         "Its `predict`, 200 data sets": fit.predict,
         "Its `score`, by WAIC and PSIS-LOO": lambda: score(fit),
-        "`fit_people`, 23 × 60, 8 starts": lambda: inference.fit_people(MODEL, trials),
         "`simulate`: 10,000 data sets of 23 × 60, in ten calls": lambda: [
             len(PAPER_MODEL.simulate(many, tasks.Bandit(), rng=seed)) for seed in range(10)
         ],
     }
     rows += [row(name, timed(work)[0]) for name, work in once.items()]
-    rt, choice = models.ddm.sample(1, 2, 0.3, size=100_000, rng=0)
-    for function in (models.ddm.logpdf, models.ddm.cdf):
-        seconds = per_call(partial(function, rt, choice, np.ones(len(rt)), 2, 0.3))
-        rows.append(row(f"`ddm.{function.__name__}`, 100,000 trials", seconds))
     seconds, real = timed(
         lambda: fit_group(MODEL, data.probabilistic_selection(), max_draws=MAX_DRAWS)
     )

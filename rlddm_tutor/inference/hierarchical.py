@@ -56,10 +56,10 @@ def fit_group(
     target_accept
         Closer to 1, the sampler takes smaller steps: slower, with fewer divergences.
     max_draws
-        If given, a fit that has not converged is run again: with longer chains, up to this many
-        draws each, or with a `target_accept` of 0.97 if too many draws diverged. Each attempt
-        learns the shape of people's posteriors from the one before, so chains can then move
-        between a person's separate peaks. Over 3,000 trials, a short run for that comes first.
+        If given, a short run first maps people's posteriors, so that chains can move between a
+        person's separate peaks. That about doubles the time. A fit that has not converged is then
+        run again with a better map: with longer chains, up to this many draws each, or with a
+        `target_accept` of 0.97 if too many draws diverged.
         The settings of the last attempt are in ``idata.sample_stats.attrs``.
     cores
         Chains to run at a time; by default as many as the machine can.
