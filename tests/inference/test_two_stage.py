@@ -99,10 +99,14 @@ def test_leaving_out_a_model_or_people(result):
 
 @pytest.mark.parametrize("seed", range(2))
 def test_every_fold_is_the_whole_analysis_of_the_other_people(result, seed):
-    # Close evidence makes stage 1 differ between folds, as a score of noise does stage 2.
-    evidence = result.candidates.log_evidence
-    close = evidence * 0 + np.random.default_rng(seed).normal(0, 2, evidence.shape)
-    fits, score = replace(result.candidates, log_evidence=close), noise(evidence.index, seed)
+    # Close evidence makes stage 1 differ between folds, as estimates of noise do stage 2.
+    evidence, rng = result.candidates.log_evidence, np.random.default_rng([seed, 1])
+    close = evidence * 0 + rng.normal(0, 2, evidence.shape)
+    estimates = {
+        key: x * 0 + rng.normal(size=x.shape) for key, x in result.candidates.estimates.items()
+    }
+    fits = replace(result.candidates, log_evidence=close, estimates=estimates)
+    score = noise(evidence.index, seed)
     checked = cross_validate(fits, score, folds=4, rng=seed)
     assert len(checked.winners.drop_duplicates()) > 1
     for fold, held in checked.predictions.loc[0].groupby("fold"):
