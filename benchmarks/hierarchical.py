@@ -1,4 +1,4 @@
-"""Hierarchical RLDDM8 beside Stan and HSSM. It takes about 40 minutes, most of them Stan's."""
+"""Hierarchical RLDDM8 beside Stan and HSSM. It takes about an hour."""
 
 import arviz_stats
 import numpy as np
@@ -30,7 +30,10 @@ def job(work: str, trials: pd.DataFrame, **settings: int) -> dict:
 
 
 def diagnose(result: dict) -> dict:
-    draws = xr.DataArray(np.array(result["draws"]), dims=["chain", "draw", "parameter"])
+    chains = (
+        result["draws"] if len(result["draws"]) > 1 else np.split(np.array(*result["draws"]), 2)
+    )
+    draws = xr.DataArray(np.array(chains), dims=["chain", "draw", "parameter"])
     ess, group = arviz_stats.ess(draws), draws[..., :N_GROUP]
     return {
         "seconds": result["seconds"],

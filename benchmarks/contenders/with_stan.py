@@ -42,7 +42,8 @@ def sample(start, settings, variances, subject, pair, **columns):
 
 
 def fit(seed, tune, draws, start, **data):
-    settings = {"chains": 2, "iter_warmup": tune, "iter_sampling": draws, "seed": seed}
+    """One chain, which is slow enough."""
+    settings = {"chains": 1, "iter_warmup": tune, "iter_sampling": draws, "seed": seed}
     seconds, result = sample(start, settings | {"save_warmup": True}, **data)
     values = result.draws(inc_warmup=True).swapaxes(0, 1)
 
