@@ -14,6 +14,9 @@ import numpy as np
 from rlddm_tutor.inference.laplace_em import Sketch
 from rlddm_tutor.models.model import Model
 
+# An SD beyond this share of its prior's range gains nothing from a bend, and keeps the logit.
+_LARGE = 0.2
+
 
 class GroupScale(NamedTuple):
     """The priors' limits and the bend, for each of the group's means and then each of its SDs."""
@@ -24,13 +27,14 @@ class GroupScale(NamedTuple):
 
     @classmethod
     def of(cls, model: Model, sketch: Sketch) -> Self:
-        """Bend each SD's scale about half a standard error above its lower limit."""
+        """Bend each small SD's scale about half a standard error above its lower limit."""
         (low, high), sd = model.group_priors()[2:], sketch.sd
         reliability = 1 - sketch.people()[1].diagonal(axis1=1, axis2=2) / sd**2
         error = sd * (np.sqrt(1 + np.sqrt(2 / (np.sum(reliability**2, axis=0) + 1e-12))) - 1)
         width = (high - low)[len(sd) :]
-        # An SD that may be near its upper limit is better off with the logit.
-        bend = np.minimum(error / 2 / width + (sd / width) ** 2, 1)
+        bend = np.where(
+            sd < _LARGE * width, np.minimum(error / 2 / width + (sd / width) ** 2, 1), 1
+        )
         return cls(low, high, np.concatenate([np.ones(len(sd)), bend]))
 
     def to_group(self, free: np.ndarray) -> np.ndarray:
